@@ -3,6 +3,8 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import MarkdownIt from 'markdown-it';
 import { parse, parseAllDocuments } from 'yaml';
+import { CODES_BY_TOPIC } from '../src/report/codes.js';
+import { findingUrl } from '../src/report/links.js';
 
 const read = (file: string) => readFileSync(file, 'utf8');
 const tokensOf = (text: string) => new MarkdownIt({ html: true }).parse(text, {});
@@ -74,6 +76,15 @@ describe.each(PAGES)('%s', (page) => {
   test(`has no table cell over ${LONGEST_CELL} characters`, () => expect(longCells(read(page))).toEqual([]));
   test('has no broken link or anchor', () => expect(brokenLinks(page)).toEqual([]));
   test('gives kubemoor only inputs that it has', () => expect(unknownInputs(read(page))).toEqual([]));
+});
+
+test("the findings' links lead to the entries of docs/findings/, one to each", () => {
+  const links = Object.values(CODES_BY_TOPIC).flatMap((codes) => codes.map((code) => findingUrl('docs', code)));
+  const pages = new Set(links.map((link) => link.split('#')[0]));
+  // A page's first heading is its title.
+  const entriesOf = (page) => anchorsOf(read(page)).slice(1);
+  const entries = [...pages].flatMap((page) => entriesOf(page).map((anchor) => `${page}#${anchor}`));
+  expect(links.toSorted()).toEqual(entries.toSorted());
 });
 
 test('a missing file, image or heading is a broken link', () => {

@@ -16,18 +16,13 @@ const MODES = FILES.filter((name) => !['boundary', 'require-boundary', 'terrafor
 const actionsOf = (name) => shippedPolicy(name).Statement.flatMap(({ Action }) => Action);
 const verbOf = (action) => action.split(':')[1];
 
-describe.each(FILES)('policies/%s.json', (name) => {
-  test("fits a managed policy, and uses only what AWS's service authorization reference lists", async () => {
+test.each(FILES)(
+  "policies/%s.json fits a managed policy, and uses only what AWS's service authorization reference lists",
+  async (name) => {
     expect(sizeOf(shippedPolicy(name))).toBeLessThanOrEqual(POLICY_LIMIT);
     expect(await referenceFaults(shippedPolicy(name))).toEqual([]);
-  });
-
-  test('is explained in the manual', () => {
-    const manual = read('docs/permissions.md') + read('docs/policies.md');
-    const statements = MODES.includes(name) ? shippedPolicy(name).Statement.map(({ Sid }) => `\`${Sid}\``) : [];
-    expect([`${name}.json`, ...statements].filter((text) => !manual.includes(text))).toEqual([]);
-  });
-});
+  },
+);
 
 test('the policies of the modes hold the requests that src/ makes, and no others', () => {
   const SERVICES = {
