@@ -1,7 +1,6 @@
 import { startCloud } from './cloud/index.js';
 import { startControlPlane, type ControlPlane } from './cluster/control-plane.js';
 import { createCluster, type Cluster, type ClusterOptions } from './cluster/index.js';
-import { scratchDir } from './processes.js';
 import { quickNode } from './runner/quick-node.js';
 
 export type { Cluster, ClusterOptions } from './cluster/index.js';
@@ -27,8 +26,6 @@ export async function startTestbed() {
   return {
     cloud,
     node,
-    /** A folder for `NODE_COMPILE_CACHE`, so that the bundle is not compiled again for every step. */
-    compileCache: scratchDir('compile-cache'),
 
     async cluster(options: ClusterOptions = {}): Promise<Cluster> {
       const { version = 'newest', issuer = USUAL_ISSUER } = options;

@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { CODES_BY_TOPIC } from '../../src/report/codes.js';
 import { runCommand } from '../../testbed/runner/action.js';
 import { buildFrontEnds, scripted } from '../support/front-ends.js';
+import { MACHINE_NODE } from '../support/machine-node.js';
 import { schemaErrors } from '../support/report-schema.js';
 import { deletions, findingWith } from '../support/reports.js';
 import type { Script } from '../support/scripted-engine.js';
@@ -10,7 +11,7 @@ let directory: string;
 beforeAll(async () => void (directory = await buildFrontEnds()));
 
 const run = (args: string[], script: Script = {}) =>
-  runCommand(args, { directory, node: process.execPath, env: { GITHUB_ACTIONS: 'true', ...scripted(script) } });
+  runCommand(args, { directory, node: MACHINE_NODE, env: { GITHUB_ACTIONS: 'true', ...scripted(script) } });
 
 test.each([
   [[], /^Usage: kubemoor <mode>/],

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { runCommand, startGitHub, type GitHub } from '../../testbed/runner/index.js';
 import { buildFrontEnds, scripted } from '../support/front-ends.js';
+import { MACHINE_NODE } from '../support/machine-node.js';
 
 let directory: string;
 let github: GitHub;
@@ -11,7 +12,7 @@ afterAll(() => github.stop());
 const comment = (headline: string, env: object, ...flags: string[]) =>
   runCommand(['check', '--cluster-name', 'a', '--comment', ...flags], {
     directory,
-    node: process.execPath,
+    node: MACHINE_NODE,
     env: { ...scripted({ report: { headline } }), ...env },
   });
 

@@ -4,6 +4,7 @@ import { OUTPUTS } from '../../src/inputs/table.js';
 import type { JsonReport } from '../../src/report/json.js';
 import { startAction, type ActionOptions } from '../../testbed/runner/action.js';
 import { startGitHub, type GitHub, type JobOptions } from '../../testbed/runner/github.js';
+import { quickNode } from '../../testbed/runner/quick-node.js';
 import { buildFrontEnds, scripted } from '../support/front-ends.js';
 import { schemaErrors } from '../support/report-schema.js';
 import { deletion, deletions, findingWith, reportFullOf } from '../support/reports.js';
@@ -11,14 +12,17 @@ import type { Script } from '../support/scripted-engine.js';
 
 let directory: string;
 let github: GitHub;
-beforeAll(async () => void ([directory, github] = await Promise.all([buildFrontEnds(), startGitHub()])));
+let node: string;
+beforeAll(
+  async () => void ([directory, github, node] = await Promise.all([buildFrontEnds(), startGitHub(), quickNode()])),
+);
 beforeEach(() => github.reset());
 afterAll(() => github.stop());
 
 const start = (script: Script, options: ActionOptions = {}) =>
   startAction<JsonReport>({
     directory,
-    node: process.execPath,
+    node,
     ...options,
     env: { ...scripted(script), ...options.env },
   });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { MACHINE_NODE } from '../support/machine-node.js';
 import {
   codesOf,
   deletedVolumes,
@@ -21,8 +22,7 @@ describe('the main job', () => {
     const cluster = await bed.cluster({ name: 'nightly-1234' });
     const before = await bed.cloud.snapshot();
 
-    // On this process's Node, which is 20 in CI; the other steps run on the runner's 24.
-    const setUp = succeeded(await bed.run(cluster, {}, { node: process.execPath }));
+    const setUp = succeeded(await bed.run(cluster, {}, { node: MACHINE_NODE }));
     expect(setUp.outputs).toMatchObject({
       'cluster-name': 'nightly-1234',
       'storage-class': 'ebs-sc',

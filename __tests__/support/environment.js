@@ -21,6 +21,8 @@ export default class extends TestEnvironment {
   async setup() {
     await super.setup();
     runInContext(`const { ${BUILT_INS} } = globalThis;`, this.getVmContext());
+    // jest asks for 100 frames, and each `expect` records two stacks even when it passes.
+    this.global.Error.stackTraceLimit = Error.stackTraceLimit = 15;
     this.global.workersTestbed = () => {
       this.usedTestbed = true;
       return (shared ??= start());

@@ -45,7 +45,7 @@ export function useTestbed() {
     const target = cluster && { 'cluster-name': cluster.name, kubeconfig: cluster.kubeconfigPath };
     const { kill, result } = startAction({
       inputs: { timeout: '90s', ...target, ...inputs },
-      env: { NODE_COMPILE_CACHE: bed.compileCache, ...callerEnv(bed.cloud, policies, region), ...env },
+      env: { ...callerEnv(bed.cloud, policies, region), ...env },
       node: bed.node,
       ...options,
     });

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import { scratchDir } from '../processes.js';
@@ -38,12 +38,11 @@ interface Workflow {
   jobs: Record<string, Job>;
 }
 
-/** act copies an action's whole folder, so it gets one without node_modules. */
+/** act copies an action's whole folder, so it gets one without node_modules. The compile cache goes by dist/'s real path. */
 function releasedAction(): string {
   const folder = scratchDir('action');
-  for (const name of ['action.yml', 'dist']) {
-    cpSync(join(actionDir(), name), join(folder, name), { recursive: true, dereference: true });
-  }
+  copyFileSync(join(actionDir(), 'action.yml'), join(folder, 'action.yml'));
+  symlinkSync(join(actionDir(), 'dist'), join(folder, 'dist'));
   return folder;
 }
 
