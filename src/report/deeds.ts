@@ -8,14 +8,12 @@ import { amountOf, dollars } from './wording.js';
 
 const NAMED_KINDS = ['volume', 'snapshot', 'load-balancer', 'instance', 'network-interface'];
 
-const list = new Intl.ListFormat('en-GB');
-
 /** "3 volumes and 1 load balancer" */
 function amounts(items: readonly { subject: Subject }[]): string {
   const groups = [...groupBy(items, ({ subject }) => subject.kind)];
   const rank = (kind: string): number => (NAMED_KINDS.includes(kind) ? NAMED_KINDS.indexOf(kind) : NAMED_KINDS.length);
   groups.sort(([a], [b]) => rank(a) - rank(b));
-  return list.format(groups.map(([kind, group]) => amountOf(kind, group.length)));
+  return new Intl.ListFormat('en-GB').format(groups.map(([kind, group]) => amountOf(kind, group.length)));
 }
 
 /**

@@ -59,9 +59,11 @@ export function duration(seconds: number): string {
   return parts.slice(parts.findIndex(counts)).slice(0, 2).filter(counts).join(' ');
 }
 
-const USD = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+/** Made when first needed: loading the locale is slow, and most runs print no price. */
+let usdFormat: Intl.NumberFormat | undefined;
 
-export const dollars = (usd: number): string => USD.format(usd);
+export const dollars = (usd: number): string =>
+  (usdFormat ??= new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' })).format(usd);
 
 /** In its largest unit: "41 d", "3 h", "5 min". Empty for a time that is not one. */
 export function ageOf(since: string | undefined, { startedAt }: Pick<Report, 'startedAt'>): string {
