@@ -1,19 +1,19 @@
 import { createRequire as createBundleRequire } from 'node:module';
 const require = createBundleRequire(import.meta.url);
-export const id = 277;
-export const ids = [277];
+export const id = 756;
+export const ids = [756];
 export const modules = {
 
-/***/ 4277:
+/***/ 1756:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   badInput: () => (/* reexport safe */ _chunk_37SNARRG_js__WEBPACK_IMPORTED_MODULE_0__.c),
-/* harmony export */   runMode: () => (/* reexport safe */ _chunk_37SNARRG_js__WEBPACK_IMPORTED_MODULE_0__.a)
+/* harmony export */   badInput: () => (/* reexport safe */ _chunk_OK6NJU74_js__WEBPACK_IMPORTED_MODULE_0__.c),
+/* harmony export */   runMode: () => (/* reexport safe */ _chunk_OK6NJU74_js__WEBPACK_IMPORTED_MODULE_0__.a)
 /* harmony export */ });
-/* harmony import */ var _chunk_37SNARRG_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6905);
-/* harmony import */ var _chunk_XJSEFWWY_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(1875);
-/* harmony import */ var _chunk_TFY4WR4O_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2557);
+/* harmony import */ var _chunk_OK6NJU74_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(9974);
+/* harmony import */ var _chunk_AL7HR54P_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2917);
+/* harmony import */ var _chunk_4FMENHN2_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(9096);
 /* harmony import */ var _chunk_NZOMSCHE_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(7915);
 /* harmony import */ var _chunk_YBR6DVVY_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(7278);
 /* harmony import */ var _chunk_DFUDN4FS_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(772);
