@@ -1,5 +1,6 @@
 // What the Load Balancer Controller, CNIs, Karpenter and EKS leave.
 import { describe, expect, test } from '@jest/globals';
+import { waitFor } from '../../testbed/processes.js';
 import { codesOf, deletedVolumes, findingOf, provisionedFor, succeeded, useTestbed } from '../support/scenario.js';
 import { accountOf, changesOf, keptFor, withoutWrites } from '../support/teardown.js';
 
@@ -152,6 +153,21 @@ test("a sweep's mark says whose an interface is, where only its terminated insta
 describe('a live cluster, with delete-in-use', () => {
   const inputs = { ...ALL, 'delete-in-use': true };
 
+  /**
+   * Holds the controller back for one whole pass of teardown. In the next pass it deletes its load balancers after
+   * teardown has listed them, and before teardown lists the Ingresses.
+   */
+  function finishBetweenReads(cluster, staying) {
+    const hasFinished = async () =>
+      (await cluster.api.list('Ingress')).every(({ metadata }) => staying.includes(metadata.name));
+    const holdUntilListed = () =>
+      new Promise((release) => {
+        const before = () => (release(undefined), waitFor('the Ingresses to go', hasFinished));
+        cluster.intercept({ method: 'GET', path: /\/ingresses$/ }, { before }, { skip: 1, times: 1 });
+      });
+    bed.cloud.intercept({ action: 'DeleteLoadBalancer' }, holdUntilListed, { times: 1 });
+  }
+
   test('has its controllers clean up, but for what is protected', async () => {
     const { cloud } = bed;
     const cluster = await bed.cluster(ONE_NODE);
@@ -174,6 +190,7 @@ describe('a live cluster, with delete-in-use', () => {
     const plan = succeeded(
       await withoutWrites(bed, cluster, () => bed.tearDown(cluster, { ...inputs, 'dry-run': true })),
     );
+    finishBetweenReads(cluster, ['guarded']);
     const result = succeeded(await bed.tearDown(cluster, inputs));
 
     const deletions = [
@@ -181,8 +198,19 @@ describe('a live cluster, with delete-in-use', () => {
       `delete instance ${pool.instanceIds[0]}`,
     ];
     expect(changesOf(plan, 'planned')).toEqual(expect.arrayContaining(deletions));
-    expect(changesOf(result)).toEqual(expect.arrayContaining(deletions));
-    expect(bed.calls().filter(({ action }) => /^(DeleteLoadBalancer|Terminate)/.test(action))).toEqual([]);
+    expect(
+      changesOf(result)
+        .filter((change) => deletions.includes(change))
+        .sort(),
+    ).toEqual(deletions.sort());
+    // Teardown may ask again for a deletion that its listing did not show yet, but it is never the first to ask.
+    const callersOf = (id) =>
+      cloud.calls
+        .filter(({ action }) => /^(DeleteLoadBalancer|Terminate)/.test(action))
+        .flatMap(({ params, caller }) => (Object.values(params).includes(id) ? caller : []));
+    for (const { arn } of going) expect(callersOf(arn)[0]).toBe('aws-load-balancer-controller');
+    expect(callersOf(pool.instanceIds[0])[0]).toBe('karpenter');
+    expect([guarded.arn, elsewhere.arn, cluster.nodes[0].instance.id].flatMap(callersOf)).toEqual([]);
     const { loadBalancers, instances } = await cloud.snapshot();
     expect([Object.keys(loadBalancers).sort(), instances[pool.instanceIds[0]].state]).toEqual([
       [guarded.name, elsewhere.name].sort(),
