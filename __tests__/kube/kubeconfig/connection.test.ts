@@ -14,6 +14,7 @@ import { explainFault } from '../../../src/kube/kubeconfig/faults.js';
 import { HttpConnection } from '../../../src/kube/kubeconfig/http-connection.js';
 import { openKubeconfig } from '../../../src/kube/kubeconfig/open.js';
 import { agentFor } from '../../../src/proxy.js';
+import { MACHINE_NODE } from '../../support/machine-node.js';
 import {
   alice,
   apiServer,
@@ -348,7 +349,7 @@ describe('proxies', () => {
       process.stdout.write(String(status), () => process.exit());`;
     const args = ['--import', 'tsx', '--input-type=module', '--eval', script, kubeconfig(cluster)];
     const env = { ...process.env, NODE_EXTRA_CA_CERTS: `${folder}/ca.crt` };
-    expect((await promisify(execFile)(process.execPath, args, { env })).stdout).toBe('200');
+    expect((await promisify(execFile)(MACHINE_NODE, args, { env })).stdout).toBe('200');
     expect(seen.map(({ url }) => url)).toEqual(['api.test:6443']);
   });
 
