@@ -146,3 +146,44 @@ describe('reading', () => {
     await expect(setting({}, { denied: 'DescribeInstancesCommand' }).read()).rejects.toThrow('ec2:DescribeInstances');
   });
 });
+
+describe('check, on a CCM that is Ready after a restart', () => {
+  const NOW = Date.parse('2026-01-01T00:00:30Z');
+  const ago = (seconds: number) => new Date(NOW - seconds * 1000).toISOString();
+  const name = 'aws-cloud-controller-manager';
+
+  it.each([
+    ['has just started', { runsFor: 0, ranFor: 0 }, true],
+    ['has not run for as long as it did before', { runsFor: 15, ranFor: 20 }, true],
+    ['has run a little longer than before', { runsFor: 22, ranFor: 20 }, true],
+    ["started after this machine's time, by a few seconds", { runsFor: -3, ranFor: 0 }, true],
+    ['has run much longer than before', { runsFor: 30, ranFor: 20 }, false],
+    ['failed once after days, a minute ago', { runsFor: 60, ranFor: 300_000 }, false],
+    ["started an hour after this machine's time", { runsFor: -3600, ranFor: 20 }, false],
+    ['ended its last run without a fault', { runsFor: 0, ranFor: 20, exitCode: 0 }, false],
+  ])('one that %s', async (_, { runsFor, ranFor, exitCode = 1 }, isDiagnosed) => {
+    const terminated = { exitCode, startedAt: ago(runsFor + 10 + ranFor), finishedAt: ago(runsFor + 10) };
+    const state = { running: { startedAt: ago(runsFor) } };
+    const pod = {
+      metadata: { name: 'ccm-1', namespace: 'kube-system', uid: 'pod', ownerReferences: [{ uid: 'set' }] },
+      status: {
+        conditions: [{ type: 'Ready', status: 'True' }],
+        containerStatuses: [{ name: 'main', ready: true, restartCount: 3, state, lastState: { terminated } }],
+      },
+    };
+    const set = {
+      metadata: { name, namespace: 'kube-system', uid: 'set' },
+      spec: { selector: { matchLabels: { app: 'ccm' } }, template: {} },
+      status: { desiredNumberScheduled: 1, numberReady: 1 },
+    };
+    const { read } = setting({
+      '/daemonsets': [set],
+      [`/daemonsets/${name}`]: set,
+      '/kube-system/pods': [pod],
+      '/log': ({ path }) => (path.includes('previous=true') ? 'no EC2 IMDS role found, StatusCode: 404' : ''),
+    });
+    const { findings } = assess(config({ mode: 'check' }), await read({ mode: 'check' }));
+    const aboutPod = findings.filter(({ subject }) => subject === 'Pod kube-system/ccm-1');
+    expect(aboutPod.map(({ code }) => code)).toEqual(isDiagnosed ? ['aws-no-credentials'] : []);
+  });
+});

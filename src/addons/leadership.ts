@@ -4,6 +4,7 @@ import { Failure } from '../errors.js';
 import { flagValue } from '../kube/flags.js';
 import { fullName, SYSTEM_NAMESPACE, type Pod } from '../kube/objects.js';
 import { isPodReady } from '../kube/pods.js';
+import { MAX_PREVIOUS_RUN_MS, previousRunMsOf } from '../kube/restarts.js';
 import { LEASE, LEASE_NAMES, type Lease } from './leases.js';
 
 /**
@@ -31,7 +32,6 @@ export type Leadership = 'proven' | 'unproven' | 'stranger';
 
 const DEFAULT_DURATION_SECONDS = 15;
 const DEFAULT_RENEWAL_MS = 2000;
-const MAX_PREVIOUS_RUN_MS = 30_000;
 
 const timeOf = (text: string | undefined): number => Date.parse(text ?? '');
 
@@ -43,10 +43,9 @@ export function candidatesOf(pods: readonly Pod[]): Candidate[] {
       args: [...command, ...args].flatMap((word) => word.split(/\s+/)),
     }));
     const ccm = containers.find((container) => flagValue(container, 'cloud-provider')) ?? containers[0];
-    const { state, lastState } = status?.containerStatuses?.find(({ name }) => name === ccm?.name) ?? {};
-    if (!ccm || !state?.running) return [];
-    const previousRunMs = timeOf(lastState?.terminated?.finishedAt) - timeOf(lastState?.terminated?.startedAt) || 0;
-    return [{ startedAt: timeOf(state.running.startedAt), previousRunMs, args: ccm.args }];
+    const run = status?.containerStatuses?.find(({ name }) => name === ccm?.name);
+    if (!ccm || !run?.state?.running) return [];
+    return [{ startedAt: timeOf(run.state.running.startedAt), previousRunMs: previousRunMsOf(run), args: ccm.args }];
   });
 }
 

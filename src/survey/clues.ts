@@ -1,6 +1,7 @@
 import { groupBy } from '../collections.js';
 import { fullName, type Claim, type KubeEvent, type Metadata, type Pod, type Service } from '../kube/objects.js';
 import { isPodReady } from '../kube/pods.js';
+import type { ContainerStatus } from '../kube/restarts.js';
 
 /** One thing that the cluster says is wrong now. */
 export interface Clue {
@@ -17,7 +18,6 @@ export interface Clue {
 }
 
 type Subject = { metadata: Metadata & { uid: string } };
-export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
 
 export const NO_PODS = 'wants no pods';
 export const UNREGISTERED = 'runs, but its kubelet has not registered it';

@@ -49,7 +49,7 @@ async function readStaticPods(kube: Kube, nodes: readonly Node[]): Promise<Pod[]
 }
 
 /** Set-up is about to replace its own install, so only `check` asks what is wrong with that one. */
-async function readWorkloads(kube: Kube, config: Config, optional: OptionalReads): Promise<Workload[]> {
+async function readWorkloads(kube: Kube, config: Config, optional: OptionalReads, now: number): Promise<Workload[]> {
   const [daemonSets, deployments] = await Promise.all([
     optional.list('workloads', kube.list(KIND.daemonSet)),
     optional.list('workloads', kube.list(KIND.deployment)),
@@ -60,7 +60,7 @@ async function readWorkloads(kube: Kube, config: Config, optional: OptionalReads
       return withCiliumFlags(kube, workload);
     if (!role || role === 'other-ccm' || kind === 'Pod') return workload;
     if (ours && config.mode !== 'check' && !leavesAlone(config, role === 'ccm' ? 'ccm' : 'csi')) return workload;
-    const read = readClues(kube, { namespace, workloads: [{ kind, name }] });
+    const read = readClues(kube, { namespace, workloads: [{ kind, name }], onlyReadAt: now });
     return { ...workload, clues: await optional.list('the state of the installed controllers', read) };
   };
   return Promise.all([...daemonSets.map(fromDaemonSet), ...deployments.map(fromDeployment)].map(withDetails));
@@ -97,7 +97,7 @@ export async function readCluster(
       optional.one('the token issuer', readIssuer(kube)),
       optional.one('the record of earlier runs', readRecord(kube)),
       optional.list('control-plane pods', readStaticPods(kube, nodes)),
-      readWorkloads(kube, config, optional),
+      readWorkloads(kube, config, optional, clock.now()),
       tryPrivilegedPod(kube),
       optional.list("the caller's Kubernetes rights", readMissingRights(kube)),
       readStuck(kube, config, optional, clock.now()),

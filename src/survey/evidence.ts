@@ -10,6 +10,7 @@ import {
   type Resource,
 } from '../kube/objects.js';
 import { hasPresentTemplate, isChildOf, isObserved, podSelectorOf } from '../kube/pods.js';
+import { withRecentFailures } from '../kube/restarts.js';
 import {
   claimClues,
   containersOf,
@@ -35,6 +36,11 @@ export interface Scope {
   alsoControllers?: (Addon | (WorkloadRef & { namespace: string }))[];
   /** Someone else installed the controllers, so kubemoor's inputs cannot mend them. */
   foreign?: boolean;
+  /**
+   * The time, for a caller that reads only once: a workload's container that has just been restarted after a failure
+   * then counts as failing. A wait needs none, since a later reading shows the next crash.
+   */
+  onlyReadAt?: number;
 }
 
 const CONTROLLER: Record<Addon, WorkloadRef> = {
@@ -200,11 +206,12 @@ async function controllerLogs(kube: Kube, { namespace, alsoControllers = [] }: S
 }
 
 export async function readClues(kube: Kube, scope: Scope): Promise<Clue[]> {
-  const { namespace, workloads } = scope;
+  const { namespace, workloads, onlyReadAt } = scope;
   const warnings = new Warnings((await readWarningEvents(kube, { namespace }).catch(unlessStatus(403))) ?? []);
   const ofWorkload = async (ref: WorkloadRef): Promise<Clue[]> => {
     const rollout = await readRollout(kube, namespace, ref);
     if (!rollout) return [];
+    if (onlyReadAt !== undefined) rollout.pods = rollout.pods.map((pod) => withRecentFailures(pod, onlyReadAt));
     const read = await Promise.all([registrationClues(kube, rollout), logClues(kube, rollout.pods, RECENT)]);
     return [...rolloutClues(ref.kind, rollout, warnings), ...read.flat()];
   };

@@ -1,17 +1,17 @@
 import { createRequire as createBundleRequire } from 'node:module';
 const require = createBundleRequire(import.meta.url);
-export const id = 756;
-export const ids = [756];
+export const id = 526;
+export const ids = [526];
 export const modules = {
 
-/***/ 1756:
+/***/ 526:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   badInput: () => (/* reexport safe */ _chunk_OK6NJU74_js__WEBPACK_IMPORTED_MODULE_0__.c),
-/* harmony export */   runMode: () => (/* reexport safe */ _chunk_OK6NJU74_js__WEBPACK_IMPORTED_MODULE_0__.a)
+/* harmony export */   badInput: () => (/* reexport safe */ _chunk_M6BEW5UW_js__WEBPACK_IMPORTED_MODULE_0__.c),
+/* harmony export */   runMode: () => (/* reexport safe */ _chunk_M6BEW5UW_js__WEBPACK_IMPORTED_MODULE_0__.a)
 /* harmony export */ });
-/* harmony import */ var _chunk_OK6NJU74_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(9974);
+/* harmony import */ var _chunk_M6BEW5UW_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(976);
 /* harmony import */ var _chunk_AL7HR54P_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2917);
 /* harmony import */ var _chunk_4FMENHN2_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(9096);
 /* harmony import */ var _chunk_NZOMSCHE_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(7915);

@@ -1,0 +1,36 @@
+import type { Pod } from './objects.js';
+
+/** A container in a crash loop is often Ready from its start until it dies again, so Ready alone proves little. */
+
+export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
+
+/** A container that has run for this long is no longer compared with its previous run. */
+export const MAX_PREVIOUS_RUN_MS = 30_000;
+/** The runs of a crash loop differ a little in length, and a pod's status has whole seconds and comes late. */
+const MARGIN_MS = 5000;
+
+/** How long the container's previous run lasted; 0 if there was none. */
+export function previousRunMsOf({ lastState }: ContainerStatus): number {
+  const { startedAt = '', finishedAt = '' } = lastState?.terminated ?? {};
+  return Date.parse(finishedAt) - Date.parse(startedAt) || 0;
+}
+
+/** True if its previous run failed, and this one has not yet lasted clearly longer. */
+function mayFailAgain(container: ContainerStatus, now: number): boolean {
+  // The Node's clock may be ahead of ours.
+  const runningMs = Math.abs(now - Date.parse(container.state?.running?.startedAt ?? ''));
+  const neededMs = Math.min(previousRunMsOf(container), MAX_PREVIOUS_RUN_MS) + MARGIN_MS;
+  return !!container.lastState?.terminated?.exitCode && runningMs < neededMs;
+}
+
+/** The pod, with such containers not counted as ready. */
+export function withRecentFailures(pod: Pod, now: number): Pod {
+  const { containerStatuses = [], conditions = [] } = pod.status ?? {};
+  if (!containerStatuses.some((one) => mayFailAgain(one, now))) return pod;
+  const status = {
+    ...pod.status,
+    conditions: conditions.filter(({ type }) => type !== 'Ready'),
+    containerStatuses: containerStatuses.map((one) => (mayFailAgain(one, now) ? { ...one, ready: false } : one)),
+  };
+  return { ...pod, status };
+}
