@@ -161,11 +161,13 @@ describe('check, on a CCM that is Ready after a restart', () => {
     ['failed once after days, a minute ago', { runsFor: 60, ranFor: 300_000 }, false],
     ["started an hour after this machine's time", { runsFor: -3600, ranFor: 20 }, false],
     ['ended its last run without a fault', { runsFor: 0, ranFor: 20, exitCode: 0 }, false],
-  ])('one that %s', async (_, { runsFor, ranFor, exitCode = 1 }, isDiagnosed) => {
+    ['has passed a readiness probe', { runsFor: 0, ranFor: 0, readinessProbe: { httpGet: { port: 1 } } }, false],
+  ])('one that %s', async (_, { runsFor, ranFor, exitCode = 1, readinessProbe }, isDiagnosed) => {
     const terminated = { exitCode, startedAt: ago(runsFor + 10 + ranFor), finishedAt: ago(runsFor + 10) };
     const state = { running: { startedAt: ago(runsFor) } };
     const pod = {
       metadata: { name: 'ccm-1', namespace: 'kube-system', uid: 'pod', ownerReferences: [{ uid: 'set' }] },
+      spec: { containers: [{ name: 'main', readinessProbe }] },
       status: {
         conditions: [{ type: 'Ready', status: 'True' }],
         containerStatuses: [{ name: 'main', ready: true, restartCount: 3, state, lastState: { terminated } }],

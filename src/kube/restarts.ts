@@ -1,6 +1,6 @@
 import type { Pod } from './objects.js';
 
-/** A container in a crash loop is often Ready from its start until it dies again, so Ready alone proves little. */
+/** With no readiness probe, as in the CCM's upstream chart, a pod in a crash loop is Ready from each start to its crash. */
 
 export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
 
@@ -23,10 +23,11 @@ function mayFailAgain(container: ContainerStatus, now: number): boolean {
   return !!container.lastState?.terminated?.exitCode && runningMs < neededMs;
 }
 
-/** The pod, with such containers not counted as ready. */
+/** The pod, with such containers not counted as ready unless a readiness probe has passed. */
 export function withRecentFailures(pod: Pod, now: number): Pod {
   const { containerStatuses = [], conditions = [] } = pod.status ?? {};
-  if (!containerStatuses.some((one) => mayFailAgain(one, now))) return pod;
+  const hasProbe = pod.spec?.containers.some(({ readinessProbe }) => readinessProbe);
+  if (hasProbe || !containerStatuses.some((one) => mayFailAgain(one, now))) return pod;
   const status = {
     ...pod.status,
     conditions: conditions.filter(({ type }) => type !== 'Ready'),

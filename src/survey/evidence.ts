@@ -37,8 +37,8 @@ export interface Scope {
   /** Someone else installed the controllers, so kubemoor's inputs cannot mend them. */
   foreign?: boolean;
   /**
-   * The time, for a caller that reads only once: a workload's container that has just been restarted after a failure
-   * then counts as failing. A wait needs none, since a later reading shows the next crash.
+   * The time, for a caller that reads only once and so could miss a crash loop: see `withRecentFailures`.
+   * A wait needs none, since a later reading shows the next crash.
    */
   onlyReadAt?: number;
 }
