@@ -83,6 +83,16 @@ test("a mode's help lists its own flags, within 100 columns", () => {
   for (const mode of [undefined, ...MODES]) expect(helpText(mode)).not.toMatch(/^.{101}/m);
 });
 
+test.each([
+  ['setup', ['--dry-run', '--iam-path', '--yes']],
+  ['check', ['--iam-path']],
+  ['teardown', ['--dry-run', '--yes']],
+  ['sweep', ['--dry-run', '--yes']],
+  ['audit', []],
+])('the help of %s lists only the flags that have an effect there', (mode, expected) => {
+  expect(helpText(mode).match(/--(dry-run|iam-path|yes)(?=  | <)/g) ?? []).toEqual(expected);
+});
+
 test.each(['""', "''", '" "', ' "" '])('a dry-run of %s, which a workflow can give too, is refused', (value) => {
   const raw = { mode: 'teardown', 'cluster-name': 'demo', 'dry-run': value };
   expect(() => parseInputs(raw, { env: {}, cwd: '/' })).toThrow('dry-run: it holds only quotes');

@@ -29,6 +29,18 @@ const ABOUT: Record<Mode, { purpose: string; example: string }> = {
 /** These work in the Action alone. */
 const UNLISTED: readonly Input[] = [INPUT_OF.mode, INPUT_OF.postCleanup, INPUT_OF.roleToAssume];
 
+/** These modes accept them, so that one set of flags can serve every command, but do nothing with them. */
+const NO_EFFECT: Record<Mode, readonly Input[]> = {
+  setup: [],
+  check: [INPUT_OF.dryRun],
+  teardown: [INPUT_OF.iamPath],
+  sweep: [INPUT_OF.iamPath],
+  audit: [INPUT_OF.dryRun, INPUT_OF.iamPath],
+};
+
+const isListed = (input: Input, mode: Mode): boolean =>
+  input.modes.includes(mode) && !UNLISTED.includes(input) && !NO_EFFECT[mode].includes(input);
+
 type Entry = [term: string, description: string];
 
 function entriesText(entries: readonly Entry[], width: number, column = COLUMN): string[] {
@@ -45,16 +57,17 @@ function flagEntry(input: Input): Entry {
   return [`--${input.name}${input.isSwitch ? negation : value}`, input.description + note];
 }
 
+const YES: Entry = ['-y, --yes', 'On a terminal, delete without showing the plan and asking.'];
 const GENERAL: Entry[] = [
   ['--json', 'Print the report as JSON, and nothing else, on stdout.'],
-  ['-y, --yes', 'On a terminal, delete without showing the plan and asking.'],
   ['-h, --help', 'Show help. After a mode, its flags.'],
   ['-v, --version', 'Show the version.'],
 ];
 
 export function helpText(mode: Mode | undefined, columns = WIDEST): string {
   const width = Math.min(columns, WIDEST);
-  const flags = INPUTS.filter((input) => mode && input.modes.includes(mode) && !UNLISTED.includes(input));
+  const flags = INPUTS.filter((input) => mode && isListed(input, mode));
+  const mayAsk = !mode || isListed(INPUT_OF.dryRun, mode);
   const modes = MODES.map((name): Entry => [name, ABOUT[name].purpose]);
   const own = mode
     ? [
@@ -78,7 +91,7 @@ export function helpText(mode: Mode | undefined, columns = WIDEST): string {
     ...own,
     '',
     'General flags:',
-    ...entriesText(GENERAL, width, mode ? COLUMN : 18),
+    ...entriesText(mayAsk ? [YES, ...GENERAL] : GENERAL, width, mode ? COLUMN : 18),
     '',
     'Exit codes: 0 done; 1 failed, blocked or declined; 2 bad input.',
     '',
