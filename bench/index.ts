@@ -10,12 +10,14 @@ import { setupWaits } from './cases/setup-waits.js';
 import { againstScript } from './cases/setup.js';
 import { manyClusters } from './cases/sweep.js';
 import { teardownWaits } from './cases/teardown-waits.js';
+import { yamlLimits } from './cases/yaml.js';
 import { hardware, writeFigures } from './document.js';
 import { isMissed, verdictOf, type Case, type Figure } from './figures.js';
 
 /** Those with a cluster come last, since a control plane runs on once it has started. */
 const CASES = new Map<string, Case>([
   ['bundle', bundle],
+  ['yaml', yamlLimits],
   ['orphans', manyOrphans],
   ['cli-loop', againstCliLoop],
   ['crowd', crowdedAccount],

@@ -38,17 +38,24 @@ export async function timed<T>(work: () => Promise<T>): Promise<T & { seconds: n
   return { ...(await work()), seconds: (performance.now() - began) / 1000 };
 }
 
+/** The environment that has a step write down its CPU time and peak memory, for `usageOf`. */
+export const usageEnv = (...nodeOptions: string[]) => ({
+  NODE_OPTIONS: [`--import=${PROBE.href}`, ...nodeOptions].join(' '),
+  BENCH_USAGE_FILE: join(scratchDir('usage'), 'usage.json'),
+});
+
+export const usageOf = ({ BENCH_USAGE_FILE }: ReturnType<typeof usageEnv>) =>
+  JSON.parse(readFileSync(BENCH_USAGE_FILE, 'utf8')) as Pick<StepRun, 'cpuSeconds' | 'peakMb'>;
+
 /** Starts a step that must pass, under the shipped policy of its mode. */
 export function startStep(cloud: Cloud, mode: Mode, inputs: Inputs, onLog?: (line: string) => void) {
   Object.assign(cloud.conditions, AWS_CONDITIONS);
   cloud.clearCalls();
-  const usageFile = join(scratchDir('usage'), 'usage.json');
-  const env = { ...callerEnv(cloud, [mode]), NODE_OPTIONS: `--import=${PROBE.href}`, BENCH_USAGE_FILE: usageFile };
+  const env = { ...callerEnv(cloud, [mode]), ...usageEnv() };
   const step = startAction<Report>({ inputs: { mode, timeout: '4m', ...inputs }, env, onLog });
   const result = timed(() => step.result).then(({ code, log, report, seconds }): StepRun => {
     if (code !== 0 || !report) throw new Error(`The ${mode} step ended with ${code}:\n${log.slice(-6000)}`);
-    const usage = JSON.parse(readFileSync(usageFile, 'utf8')) as Pick<StepRun, 'cpuSeconds' | 'peakMb'>;
-    return { ...usage, seconds, report, calls: cloud.calls.filter(isOurs) };
+    return { ...usageOf(env), seconds, report, calls: cloud.calls.filter(isOurs) };
   });
   return { kill: step.kill, result };
 }
