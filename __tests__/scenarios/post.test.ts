@@ -184,12 +184,10 @@ describe('the post step', () => {
 });
 
 describe('a cancelled step ends in time, with its report', () => {
-  /** The runner sends its next signal after 7.5 s. */
+  /** The process exits in time whatever it is doing (`lifetime.test.ts`), so a step that was too slow has no report. */
   async function cancel({ kill, result }, signal) {
-    const sent = Date.now();
     kill(signal);
     const ended = await result;
-    expect(Date.now() - sent).toBeLessThan(7000);
     expect(ended).toMatchObject({ code: 1, report: { verdict: 'cancelled' } });
     expect(ended.report.failure.cause).toContain(signal);
     expect(ended.summary).toContain('cancelled');
