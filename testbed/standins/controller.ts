@@ -25,6 +25,7 @@ export async function until<T>(
 
 /** Elections run five times as fast as the real ones, whose Lease lasts 15 s and is renewed every 2 s. */
 const LEASE_SECONDS = 3;
+const FIRST_RENEWAL_MS = 2;
 const RENEW_EVERY_MS = 400;
 /** Only the first renewals are awaited. The later ones come less often, which saves the API server many writes. */
 const QUICK_RENEWALS = 4;
@@ -32,22 +33,23 @@ const RENEW_LATER_EVERY_MS = 1000;
 /** Enough for a new pod to be Ready before it leads. A test can ask for the Lease's whole duration. */
 const HANDOVER_MS = 500;
 
-const microTime = () => new Date().toISOString().replace('Z', '000Z');
+const microTime = (at = Date.now()) => new Date(at).toISOString().replace('Z', '000Z');
 
 /**
- * Waits to hold a Lease, and returns what renews it.
+ * Waits to hold a Lease, and returns when it was taken and what renews it.
  * @param handoverMs how long the Lease of a holder that has died keeps the next one waiting
  */
-async function acquire(container: Container, key: string, handoverMs: number): Promise<() => Promise<unknown>> {
+async function acquire(container: Container, key: string, handoverMs: number) {
   const { api, signal, world, pod, machine } = container;
   const [namespace, name] = key.split('/');
   container.log(`attempting to acquire leader lease ${key}...`);
   await until(signal, 25, () => !world.leases.has(key) && world.leases.add(key));
   onEnd(signal, () => setTimeout(() => world.leases.delete(key), handoverMs).unref());
   const holderIdentity = `${pod.spec?.hostNetwork ? machine.name.split('.')[0] : nameOf(pod)}_${randomUUID()}`;
+  let acquiredAt = 0;
   let lease = await until(signal, 500, async () => {
     try {
-      const now = microTime();
+      const now = microTime((acquiredAt = Date.now()));
       const spec = { holderIdentity, leaseDurationSeconds: LEASE_SECONDS, acquireTime: now, renewTime: now };
       const found = await api.get('Lease', key);
       return await (found
@@ -58,22 +60,32 @@ async function acquire(container: Container, key: string, handoverMs: number): P
     }
   });
   container.log(`successfully acquired lease ${key}`);
-  return async () => {
-    const renewed = { ...lease, spec: { ...lease.spec, renewTime: microTime() } };
-    lease = await api.request('PUT', objectPath('Lease', key), renewed);
+  const renew = async (at?: number): Promise<void> => {
+    try {
+      const renewed = { ...lease, spec: { ...lease.spec, renewTime: microTime(at) } };
+      lease = await api.request('PUT', objectPath('Lease', key), renewed);
+    } catch (error) {
+      container.log(`Failed to update lock: ${messageOf(error)}`);
+    }
   };
+  return { acquiredAt, renew };
 }
 
-/** Waits to hold a Lease, then renews it for as long as the container runs: at once, and then at intervals. */
-export async function lead(container: Container, key: string): Promise<void> {
+/**
+ * Waits to hold a Lease and renews it at once, as the real election does. The function that it returns goes on renewing
+ * for as long as the container runs; call it once start-up can no longer fail. A real start-up is over long before the
+ * second renewal, but here only the election is sped up, and on a busy machine one request can outlast an interval.
+ */
+export async function lead(container: Container, key: string): Promise<() => Promise<void>> {
   const { signal, world } = container;
-  const renew = await acquire(container, key, world.faults.leaseHandoverMs ?? HANDOVER_MS);
-  void (async () => {
+  const { acquiredAt, renew } = await acquire(container, key, world.faults.leaseHandoverMs ?? HANDOVER_MS);
+  await renew(acquiredAt + FIRST_RENEWAL_MS);
+  return async () => {
     for (let renewals = 0; !signal.aborted; renewals++) {
-      await renew().catch((error) => container.log(`Failed to update lock: ${messageOf(error)}`));
       await pause(renewals < QUICK_RENEWALS ? RENEW_EVERY_MS : RENEW_LATER_EVERY_MS, signal);
+      if (!signal.aborted) await renew();
     }
-  })();
+  };
 }
 
 /** The leader election of a CSI sidecar, which is off unless asked for. Nothing reads its Lease, so it is not renewed. */

@@ -45,13 +45,9 @@ export const cloudControllerManager: Program = async (container) => {
   const provider = await initProvider(container).catch(
     wrapped('Cloud provider could not be initialized: could not init cloud provider "aws"'),
   );
-  if (flag(container, 'leader-elect') !== 'false') {
-    const namespace = flag(container, 'leader-elect-resource-namespace') ?? 'kube-system';
-    await lead(
-      container,
-      `${namespace}/${flag(container, 'leader-elect-resource-name') ?? 'cloud-controller-manager'}`,
-    );
-  }
+  const namespace = flag(container, 'leader-elect-resource-namespace') ?? 'kube-system';
+  const lease = `${namespace}/${flag(container, 'leader-elect-resource-name') ?? 'cloud-controller-manager'}`;
+  const keepLeading = flag(container, 'leader-elect') === 'false' ? undefined : await lead(container, lease);
   // All that follows can kill a CCM that has long been Ready. The provider makes a client of its own first.
   await actingAs(container, 'aws-cloud-provider');
 
@@ -67,6 +63,7 @@ export const cloudControllerManager: Program = async (container) => {
     );
   }
 
+  void keepLeading?.();
   const nodes = await watch(container, 'Node');
   if (runs('cloud-node')) initializeNodes(await actingAs(container, 'node-controller'), provider, nodes);
   if (runs('cloud-node-lifecycle')) removeLostNodes(await actingAs(container, 'node-controller'), provider, nodes);
