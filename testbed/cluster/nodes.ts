@@ -3,7 +3,7 @@ import type { Cloud, Instance, InstanceOptions, Network } from '../cloud/index.j
 import { UNINITIALIZED } from '../standins/ccm/nodes.js';
 import type { Machine } from '../standins/index.js';
 import { NO_CNI } from '../standins/kubelet/pod-runner.js';
-import type { Api } from './api.js';
+import { hasStatus, type Api } from './api.js';
 import type { Distribution } from './distributions.js';
 
 export interface NodeOptions extends Partial<InstanceOptions> {
@@ -49,6 +49,21 @@ function readiness(alive: boolean, cni: boolean) {
     return { status: 'Unknown', reason: 'NodeStatusUnknown', message: 'Kubelet stopped posting node status.' };
   if (!cni) return { status: 'False', reason: 'KubeletNotReady', message: NO_CNI };
   return { status: 'True', reason: 'KubeletReady', message: 'kubelet is posting ready status' };
+}
+
+const NOT_READY = 'node.kubernetes.io/not-ready';
+
+/** A running CCM changes a new Node's taints at the same time, so a conflict is retried. */
+async function removeTaint(api: Api, { metadata, spec }: V1Node, key: string): Promise<void> {
+  const { name = '', resourceVersion } = metadata ?? {};
+  const taints = spec?.taints?.filter((taint) => taint.key !== key);
+  try {
+    await api.patch('Node', name, { metadata: { resourceVersion }, spec: { taints } });
+  } catch (error) {
+    const current = hasStatus(error, 409) && (await api.get('Node', name));
+    if (!current) throw error;
+    await removeTaint(api, current, key);
+  }
 }
 
 /** Launches a Node's instance and registers it, as its kubelet would. */
@@ -129,10 +144,9 @@ export async function joinNode(site: Site, options: NodeOptions, index: number):
     },
   });
   const ownerReferences = [{ apiVersion: 'v1', kind: 'Node', name, uid: node.metadata?.uid ?? '' }];
-  const added = node.spec?.taints?.length ?? 0;
   await Promise.all([
-    // Admission has put a not-ready taint last, for the node lifecycle controller to take off.
-    added > taints.length && api.patch('Node', name, [{ op: 'remove', path: `/spec/taints/${added - 1}` }], 'json'),
+    // Admission adds this taint, for the node lifecycle controller to take off.
+    !taints.some(({ key }) => key === NOT_READY) && removeTaint(api, node, NOT_READY),
     api.create({ kind: 'CSINode', metadata: { name, ownerReferences }, spec: { drivers: [] } }),
     api.create({
       kind: 'Lease',
