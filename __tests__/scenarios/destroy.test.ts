@@ -107,6 +107,10 @@ test("destroy.yml leaves nothing; destroy alone fails, and the manual's commands
 
   async function whileRunning() {
     await preview(RUNNING, 'opened');
+    // An Application Load Balancer needs two zones, and an account on the free plan may start only some types.
+    const { network, nodes } = clusters.get(clusterOf(RUNNING));
+    expect(new Set(network.zones).size).toBe(2);
+    expect([...new Set(nodes.flatMap(({ instance }) => instance.type))]).toEqual(['t3.small']);
     const { log } = await preview(RUNNING, 'closed');
     // The job would pass without this step.
     expect(log).toContain('Success - Main Tear down');
