@@ -1,10 +1,10 @@
 import { createRequire as createBundleRequire } from 'node:module';
 const require = createBundleRequire(import.meta.url);
-export const id = 529;
-export const ids = [529];
+export const id = 396;
+export const ids = [396];
 export const modules = {
 
-/***/ 3529:
+/***/ 4396:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 __webpack_require__.r(__webpack_exports__);
@@ -15,8 +15,10 @@ __webpack_require__.r(__webpack_exports__);
 var o=`# Findings: causes read from pods, events and logs
 
 These findings quote their evidence. Each is a blocker when it ends a wait or a smoke test, and a warning when it
-concerns something that is already installed. A container in a crash loop can be Ready between its crashes, so the
-warning stays until the container has run 5 seconds longer than before its last failure, or for 35 seconds.
+concerns something that is already installed.
+
+A pod with no readiness probe is Ready between its crashes. So its warning stays until the container has run 5 seconds
+longer than it did before its last failure, or for 35 seconds.
 
 ## aws-action-denied
 
