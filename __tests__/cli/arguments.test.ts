@@ -90,7 +90,7 @@ test.each([
   ['sweep', ['--dry-run', '--yes']],
   ['audit', []],
 ])('the help of %s lists only the flags that have an effect there', (mode, expected) => {
-  expect(helpText(mode).match(/--(dry-run|iam-path|yes)(?=  | <)/g) ?? []).toEqual(expected);
+  expect(helpText(mode).match(/--(dry-run|iam-path|yes)(?= {2}| <)/g) ?? []).toEqual(expected);
 });
 
 test.each(['""', "''", '" "', ' "" '])('a dry-run of %s, which a workflow can give too, is refused', (value) => {
