@@ -75,7 +75,9 @@ test('Karpenter replaces a lost instance and cleans up after its objects, and th
 
   await bed.cloud.terminate(instanceIds);
   await gone(api, 'Node', nodeNames[0]);
-  await waitFor('another Node', async () => (await api.list('Node')).length === 2);
+  // The Node joins before its claim names it, and Karpenter must not be stopped between the two.
+  const isReplacement = ({ status }) => status?.nodeName && status.nodeName !== nodeNames[0];
+  await waitFor('another Node', async () => (await api.list('NodeClaim')).some(isReplacement));
   const interfaceIds = await cni.interfaceIds();
 
   await karpenter.stop();
