@@ -1,4 +1,4 @@
-import type { Mode } from '../inputs/config.js';
+import { onlyReads, type Mode } from '../inputs/config.js';
 import { INPUT_OF, INPUTS, MODES, type Input } from '../inputs/table.js';
 import { wrap } from '../report/layout.js';
 import { LISTS } from './arguments.js';
@@ -29,17 +29,14 @@ const ABOUT: Record<Mode, { purpose: string; example: string }> = {
 /** These work in the Action alone. */
 const UNLISTED: readonly Input[] = [INPUT_OF.mode, INPUT_OF.postCleanup, INPUT_OF.roleToAssume];
 
-/** These modes accept them, so that one set of flags can serve every command, but do nothing with them. */
-const NO_EFFECT: Record<Mode, readonly Input[]> = {
-  setup: [],
-  check: [INPUT_OF.dryRun],
-  teardown: [INPUT_OF.iamPath],
-  sweep: [INPUT_OF.iamPath],
-  audit: [INPUT_OF.dryRun, INPUT_OF.iamPath],
-};
+/** Every mode accepts these flags, so that one set of flags can serve every command, but not every mode uses them. */
+function hasNoEffect(input: Input, mode: Mode): boolean {
+  if (input === INPUT_OF.dryRun) return onlyReads(mode);
+  return input === INPUT_OF.iamPath && mode !== 'setup' && mode !== 'check';
+}
 
 const isListed = (input: Input, mode: Mode): boolean =>
-  input.modes.includes(mode) && !UNLISTED.includes(input) && !NO_EFFECT[mode].includes(input);
+  input.modes.includes(mode) && !UNLISTED.includes(input) && !hasNoEffect(input, mode);
 
 type Entry = [term: string, description: string];
 
@@ -67,7 +64,7 @@ const GENERAL: Entry[] = [
 export function helpText(mode: Mode | undefined, columns = WIDEST): string {
   const width = Math.min(columns, WIDEST);
   const flags = INPUTS.filter((input) => mode && isListed(input, mode));
-  const mayAsk = !mode || isListed(INPUT_OF.dryRun, mode);
+  const mayAsk = !mode || !onlyReads(mode);
   const modes = MODES.map((name): Entry => [name, ABOUT[name].purpose]);
   const own = mode
     ? [

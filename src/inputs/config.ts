@@ -108,4 +108,6 @@ export const leavesAlone = (config: Config, addon: Addon): boolean =>
   config[addon] === false || config[addon] === 'existing';
 
 /** `check` is a dry run of set-up, and `audit` only reads. */
-export const isDryRun = ({ dryRun, mode }: Config): boolean => dryRun || mode === 'check' || mode === 'audit';
+export const onlyReads = (mode: Mode): boolean => mode === 'check' || mode === 'audit';
+
+export const isDryRun = ({ dryRun, mode }: Config): boolean => dryRun || onlyReads(mode);

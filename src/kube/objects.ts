@@ -33,6 +33,7 @@ export interface ObjectRef {
 
 export type Node = Stored<k8s.V1Node>;
 export type Pod = Stored<k8s.V1Pod>;
+export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
 export type Service = Stored<k8s.V1Service>;
 export type Claim = Stored<k8s.V1PersistentVolumeClaim>;
 export type PersistentVolume = Stored<k8s.V1PersistentVolume>;

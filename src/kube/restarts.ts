@@ -1,8 +1,6 @@
-import type { Pod } from './objects.js';
+import type { ContainerStatus, Pod } from './objects.js';
 
 /** With no readiness probe, as in the CCM's upstream chart, a pod in a crash loop is Ready from each start to its crash. */
-
-export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
 
 /** A container that has run for this long is no longer compared with its previous run. */
 export const MAX_PREVIOUS_RUN_MS = 30_000;

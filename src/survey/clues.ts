@@ -1,7 +1,14 @@
 import { groupBy } from '../collections.js';
-import { fullName, type Claim, type KubeEvent, type Metadata, type Pod, type Service } from '../kube/objects.js';
+import {
+  fullName,
+  type Claim,
+  type ContainerStatus,
+  type KubeEvent,
+  type Metadata,
+  type Pod,
+  type Service,
+} from '../kube/objects.js';
 import { isPodReady } from '../kube/pods.js';
-import type { ContainerStatus } from '../kube/restarts.js';
 
 /** One thing that the cluster says is wrong now. */
 export interface Clue {

@@ -92,8 +92,7 @@ export async function joinNode(site: Site, options: NodeOptions, index: number):
   if (options.uninitialized ?? !provider) taints.push({ key: UNINITIALIZED, value: 'true', effect: 'NoSchedule' });
   if (controlPlane && distribution.taintsControlPlane)
     taints.push({ key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' });
-  if (!ready || !cni)
-    taints.push({ key: `node.kubernetes.io/${ready ? 'not-ready' : 'unreachable'}`, effect: 'NoSchedule' });
+  if (!ready || !cni) taints.push({ key: ready ? NOT_READY : 'node.kubernetes.io/unreachable', effect: 'NoSchedule' });
   const labels = {
     ...{ 'kubernetes.io/hostname': name.slice(0, 63), 'kubernetes.io/os': 'linux', 'kubernetes.io/arch': 'amd64' },
     ...(provider && { 'node.kubernetes.io/instance-type': provider === 'aws' ? instance?.type : provider }),
