@@ -1,10 +1,10 @@
 import { createRequire as createBundleRequire } from 'node:module';
 const require = createBundleRequire(import.meta.url);
-export const id = 396;
-export const ids = [396];
+export const id = 134;
+export const ids = [134];
 export const modules = {
 
-/***/ 4396:
+/***/ 134:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 __webpack_require__.r(__webpack_exports__);
@@ -18,7 +18,7 @@ These findings quote their evidence. Each is a blocker when it ends a wait or a 
 concerns something that is already installed.
 
 A pod with no readiness probe is Ready between its crashes. So its warning stays until the container has run 5 seconds
-longer than it did before its last failure, or for 35 seconds.
+longer than it did before its last failure, or until it has run for 35 seconds, whichever comes first.
 
 ## aws-action-denied
 
